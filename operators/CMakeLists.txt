@@ -11,7 +11,7 @@ tessera_library(operators DIRS .
 # At -O2, GCC leaves a loop of unknown length scalar.
 set_source_files_properties(
   tensor/elements.cpp library/arithmetic.cpp library/activations.cpp library/reduce.cpp
-  library/pools.cpp semiring/semiring.cpp
+  library/pools.cpp library/convolution.cpp product/partial_sums.cpp semiring/semiring.cpp
   PROPERTIES COMPILE_OPTIONS
   "-fno-math-errno;-fno-trapping-math;-ftree-vectorize")
 target_include_directories(tessera_operators SYSTEM PRIVATE ${RAPIDJSON_INCLUDE_DIR} ${BLIS_INCLUDE_DIR})

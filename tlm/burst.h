@@ -119,6 +119,10 @@ struct run_series {
   std::uint64_t run_bytes;
   std::uint64_t count = 1;
   std::uint64_t stride_bytes = 0;
+
+  std::uint64_t start_of(std::uint64_t run) const { return address + run * stride_bytes; }
+  /// Just past the last run.
+  std::uint64_t end() const { return start_of(count - 1) + run_bytes; }
 };
 
 /// Calls `visit(run_series)` for the stretch that `span` names, in order, whatever its stripe.
@@ -158,7 +162,7 @@ void for_each_piece(std::uint64_t address, const burst& span, Visit&& visit) {
     }
     const interleaving& pages = *span.stripe;
     for (std::uint64_t run = 0; run < series.count; ++run) {
-      std::uint64_t start = series.address + run * series.stride_bytes;
+      std::uint64_t start = series.start_of(run);
       for (const std::uint64_t end = start + series.run_bytes; start < end;) {
         const std::uint64_t room =
             pages.page_bytes - (start - pages.base_address) % pages.page_bytes;

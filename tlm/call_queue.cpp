@@ -5,15 +5,15 @@
 
 namespace tessera {
 
-void call_queue::push(picoseconds time, const call& action) {
+void call_queue::push(picoseconds time, callback function, void* object, std::uint64_t argument) {
   if ((time >> slot_bits) - present_slot_ >= slot_count - 64) {
-    distant_.push({time, arrivals_++, action});
+    distant_.push({time, arrivals_++, {function, object, argument}});
     return;
   }
   const std::size_t index = (time >> slot_bits) % slot_count;
   entry& added = entries_.take();
   added.time = time;
-  added.action = action;
+  added.action = {function, object, argument};
   linked_queue<entry>& slot = slots_[index];
   if (slot.empty()) {
     used_slots_[index / 64] |= std::uint64_t{1} << (index % 64);

@@ -17,14 +17,10 @@ inline constexpr picoseconds never = std::numeric_limits<picoseconds>::max();
 /// heap for what lies beyond.
 class call_queue {
 public:
-  struct call {
-    void (*function)(void* object, std::uint64_t argument);
-    void* object;
-    std::uint64_t argument;
-  };
+  using callback = void (*)(void* object, std::uint64_t argument);
 
   /// `time` is no earlier than that of the last `run_until`.
-  void push(picoseconds time, const call& action);
+  void push(picoseconds time, callback function, void* object, std::uint64_t argument);
   /// Makes every call that is due by `time`, and gives the time of the next, or `never`.
   picoseconds run_until(picoseconds time);
   bool empty() const { return used_words_ == 0 && distant_.empty(); }
@@ -33,6 +29,11 @@ private:
   static constexpr unsigned slot_bits = 9;  ///< A slot spans 512 ps.
   static constexpr std::size_t slot_count = 64 * 64;
 
+  struct call {
+    callback function;
+    void* object;
+    std::uint64_t argument;
+  };
   struct entry {
     picoseconds time;
     call action;

@@ -29,10 +29,11 @@ picoseconds scheduler::period(double clock_mhz) const {
   return length;
 }
 
-void scheduler::push_from_outside(picoseconds time, const call_queue::call& call) {
+void scheduler::push_from_outside(picoseconds time, call_queue::callback function, void* object,
+                                  std::uint64_t word) {
   const picoseconds present = now();
   time = std::max(time, present);
-  calls_.push(time, call);
+  calls_.push(time, function, object, word);
   // Before the simulation starts, the method's first run finds the call.
   if (sc_core::sc_get_status() >= sc_core::SC_RUNNING) wake_.notify(to_time(time - present));
 }

@@ -23,8 +23,9 @@ public:
   /// never made from within `at`.
   template <auto Method, class Object>
   void at(picoseconds time, Object* object) {
-    push(time,
-         {[](void* self, std::uint64_t) { (static_cast<Object*>(self)->*Method)(); }, object});
+    push(
+        time, [](void* self, std::uint64_t) { (static_cast<Object*>(self)->*Method)(); }, object,
+        0);
   }
 
   /// The same with one argument: an integer or a pointer.
@@ -38,7 +39,7 @@ public:
     };
     std::uint64_t word = 0;
     std::memcpy(&word, &argument, sizeof(Argument[1]));
-    push(time, {invoke, object, word});
+    push(time, invoke, object, word);
   }
 
   /// For a simulation with no other process: makes each call without waiting for the kernel, whose
@@ -65,14 +66,15 @@ public:
   }
 
 private:
-  void push(picoseconds time, const call_queue::call& call) {
+  void push(picoseconds time, call_queue::callback function, void* object, std::uint64_t word) {
     if (draining_) {
-      calls_.push(time > now_ ? time : now_, call);
+      calls_.push(time > now_ ? time : now_, function, object, word);
     } else {
-      push_from_outside(time, call);
+      push_from_outside(time, function, object, word);
     }
   }
-  void push_from_outside(picoseconds time, const call_queue::call& call);
+  void push_from_outside(picoseconds time, call_queue::callback function, void* object,
+                         std::uint64_t word);
   void drain();
 
   call_queue calls_;

@@ -12,12 +12,19 @@ memory::memory(const sc_core::sc_module_name& name, scheduler& events, const mem
                std::size_t ports, const run_options& options)
     : memory_block(name, events, config, ports),
       config_(config),
-      period_(events.period(config.clock_mhz.value_or(default_clock_mhz))) {
+      period_(events.period(config.clock_mhz.value_or(default_clock_mhz))),
+      contents_(config.capacity_bytes) {
   for (std::uint64_t index = 0; index < config.channels; ++index) {
     const probe busy(options.trace, this->name(), fmt::format("channel_{}", index),
                      probe_kind::busy);
     channels_.push_back({resource(limit::memory, busy)});
   }
+}
+
+bool memory::share(std::uint64_t address, const host_bytes& source) {
+  if (!addresses().holds({address, address + source.pattern.bytes()})) return false;
+  contents_.share(address, source);
+  return true;
 }
 
 void memory::on_request(payload& request, picoseconds at, target_port& port) {

@@ -15,6 +15,7 @@ public:
   memory(const sc_core::sc_module_name& name, scheduler& events, const memory_config& config,
          std::size_t ports, const run_options& options);
 
+  bool share(std::uint64_t address, const host_bytes& source) override;
   void forget_contents() override { contents_.forget(); }
 
 private:

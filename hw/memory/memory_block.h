@@ -8,6 +8,7 @@
 #include <systemc>
 
 #include <tessera/hw/config/memory_config.h>
+#include <tessera/hw/memory/host_bytes.h>
 #include <tessera/tlm/ports.h>
 
 namespace tessera {
@@ -29,6 +30,8 @@ public:
 
   /// Moves the data of `request` in no time.
   void debug(payload& request) { on_debug(request); }
+  /// Takes `source`, which has an owner, as its bytes from `address` on, if it can without a copy.
+  virtual bool share(std::uint64_t /*address*/, const host_bytes& /*source*/) { return false; }
   virtual void forget_contents() {}
 
   const std::vector<channel_counters>& counted() const { return counted_; }

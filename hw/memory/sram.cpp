@@ -11,7 +11,8 @@ sram::sram(const sc_core::sc_module_name& name, scheduler& events, const pe_conf
       operands("operands", events, *this),
       events_(events),
       config_(pe.sram),
-      period_(events.period(pe.clock_mhz.value_or(default_clock_mhz))) {}
+      period_(events.period(pe.clock_mhz.value_or(default_clock_mhz))),
+      contents_(config_.bytes) {}
 
 void sram::on_debug(payload& request) {
   contents_.serve(request, {0, config_.bytes});

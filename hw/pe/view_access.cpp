@@ -14,12 +14,6 @@ std::vector<piece> pieces_of(const piece_finder& home, const view& part) {
   return pieces;
 }
 
-/// Calls `visit(runs in the buffer, offset in the stream)` for each series.
-template <class Visit>
-void for_each_series_of(const buffer_bytes& near, const Visit& visit) {
-  for_each_piece(near.offset, {.pattern = &near.pattern, .bytes = near.pattern.bytes()}, visit);
-}
-
 }  // namespace
 
 std::uint64_t address_of(const piece& part, std::span<const std::uint32_t> pe_numbers) {
@@ -39,7 +33,8 @@ void read_view(const piece_finder& home, const view& part,
   for (const piece& each : pieces_of(home, part)) {
     stream.resize(each.far.bytes());
     read(address_of(each, pe_numbers), each.far, stream);
-    for_each_series_of(each.near, [&](const run_series& runs, std::uint64_t position) {
+    const burst whole{.pattern = &each.near.pattern, .bytes = stream.size()};
+    for_each_piece(each.near.offset, whole, [&](const run_series& runs, std::uint64_t position) {
       copy_runs(&into[runs.address], runs.stride_bytes, &stream[position], runs.run_bytes,
                 runs.run_bytes, runs.count);
     });
@@ -48,20 +43,10 @@ void read_view(const piece_finder& home, const view& part,
 
 void write_view(const piece_finder& home, const view& part,
                 std::span<const std::uint32_t> pe_numbers, const debug_writer& write,
-                std::span<const std::byte> from) {
-  std::vector<std::byte> stream;
+                std::span<const std::byte> from, const std::shared_ptr<const void>& owner) {
   for (const piece& each : pieces_of(home, part)) {
-    const std::uint64_t address = address_of(each, pe_numbers);
-    if (each.near.pattern.levels.empty()) {
-      write(address, each.far, from.subspan(each.near.offset, each.far.bytes()));
-      continue;
-    }
-    stream.resize(each.far.bytes());
-    for_each_series_of(each.near, [&](const run_series& runs, std::uint64_t position) {
-      copy_runs(&stream[position], runs.run_bytes, &from[runs.address], runs.stride_bytes,
-                runs.run_bytes, runs.count);
-    });
-    write(address, each.far, stream);
+    write(address_of(each, pe_numbers), each.far,
+          {from.data() + each.near.offset, each.near.pattern, owner});
   }
 }
 

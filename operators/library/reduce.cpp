@@ -249,7 +249,9 @@ private:
     accumulate(call.inputs[0], totals.data());
     if (!call.part.last) return encode<T>(totals, dtype_of<T>, call.carry);
     if constexpr (std::floating_point<T>) {
-      for (T& total : totals) total = static_cast<T>(finished(total));
+      if (rule_.finish != ending::none || !is_floating(output().type)) {
+        for (T& total : totals) total = static_cast<T>(finished(total));
+      }
     }
     // The maximum of nothing must become the lowest value of the output's type.
     encode<T>(totals, output().type, call.outputs[0].packed, 0,

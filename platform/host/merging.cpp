@@ -100,7 +100,7 @@ void compute_values(const task_plan& plan, std::size_t place, const placed_progr
                     memory_system& memories) {
   const operation& op = plan.op();
   const debug_reader read = std::bind_front(&memory_system::debug_read, &memories);
-  const debug_writer write = std::bind_front(&memory_system::debug_write, &memories);
+  const debug_writer write = std::bind_front(&memory_system::load, &memories);
   std::vector<held_block> inputs(op.inputs().size());
   std::vector<held_block> outputs(op.outputs().size());
   std::vector<tile> in(inputs.size());

@@ -38,7 +38,7 @@ std::vector<std::string> write_inputs(const placed_program& placed, const job& r
   const timetable& program = placed.program();
   check_names(program, request);
   check_size(program);
-  const debug_writer write = std::bind_front(&memory_system::debug_write, &memories);
+  const debug_writer write = std::bind_front(&memory_system::load, &memories);
   std::size_t drawn = 0;
   for (tensor_id id = 0; id < program.tensors.size(); ++id) {
     const placed_tensor& tensor = program.tensors[id];
@@ -51,7 +51,7 @@ std::vector<std::string> write_inputs(const placed_program& placed, const job& r
     check_value(tensor, value);
     within("tensor '" + tensor.name + "'", [&] {
       write_view(piece_finder(tensor), view::whole(id, tensor.shape), placed.pe_numbers(), write,
-                 value.packed);
+                 value.packed, value.owner);
     });
   }
   if (drawn == 0) return {};

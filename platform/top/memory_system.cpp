@@ -45,6 +45,11 @@ memory_result result_of(const memory_block& block, const std::string& name, capa
   return total;
 }
 
+/// Few bytes are quicker to copy than to look up, and short runs are best gathered only once.
+bool is_worth_sharing(const host_bytes& source) {
+  return source.owner && source.pattern.bytes() >= kibibyte && source.pattern.run_bytes >= 64;
+}
+
 }  // namespace
 
 memory_system::memory_system(const sc_core::sc_module_name& name, scheduler& events,
@@ -105,6 +110,20 @@ void memory_system::debug_write(std::uint64_t address, const stride_pattern& pat
   // A generic payload has no constant data pointer; a write leaves the bytes alone.
   debug(tlm::TLM_WRITE_COMMAND, address, pattern,
         {const_cast<std::byte*>(from.data()), from.size()});
+}
+
+void memory_system::load(std::uint64_t address, const stride_pattern& pattern,
+                         const host_bytes& source) {
+  const std::uint64_t bytes = source.pattern.bytes();
+  if (pattern.levels.empty() && pattern.run_bytes == bytes && is_worth_sharing(source)) {
+    for (const auto& block : blocks_->memories) {
+      if (block->share(address, source)) return;
+    }
+  }
+  if (source.pattern.levels.empty()) return debug_write(address, pattern, {source.first, bytes});
+  std::vector<std::byte> packed(bytes);
+  source.copy(0, packed);
+  debug_write(address, pattern, packed);
 }
 
 void memory_system::debug_read(std::uint64_t address, const stride_pattern& pattern,

@@ -10,6 +10,7 @@
 #include <tlm>
 
 #include <tessera/hw/config/run_options.h>
+#include <tessera/hw/memory/host_bytes.h>
 #include <tessera/operators/operation/registry.h>
 #include <tessera/platform/description/description.h>
 #include <tessera/tlm/bus_width.h>
@@ -59,6 +60,8 @@ public:
   void debug_write(std::uint64_t address, const stride_pattern& pattern,
                    std::span<const std::byte> from);
   void debug_read(std::uint64_t address, const stride_pattern& pattern, std::span<std::byte> to);
+  /// The same write. A memory may share a source that has an owner, instead of copying it.
+  void load(std::uint64_t address, const stride_pattern& pattern, const host_bytes& source);
 
   /// Empties the memories, SRAMs and caches.
   void forget_contents();

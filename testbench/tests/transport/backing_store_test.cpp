@@ -10,7 +10,7 @@ namespace {
 
 TEST(backing_store, agrees_with_a_map_of_bytes_across_its_blocks_and_pages) {
   std::mt19937 random(1);
-  backing_store store;
+  backing_store store(mebibyte);
   std::map<std::uint64_t, std::byte> model;
   int known_reads = 0;
   int unknown_reads = 0;
@@ -45,6 +45,59 @@ TEST(backing_store, agrees_with_a_map_of_bytes_across_its_blocks_and_pages) {
   EXPECT_GT(std::min(known_reads, unknown_reads), 100);
 }
 
+TEST(backing_store, reads_shared_bytes_as_if_they_had_been_written) {
+  std::mt19937 random(3);
+  const auto source = std::make_shared<std::vector<std::byte>>(4096);
+  for (std::byte& each : *source) each = static_cast<std::byte>(random());
+  const std::vector<std::byte> original = *source;
+  backing_store sharing(mebibyte);
+  backing_store copying(mebibyte);
+  int known_reads = 0;
+  for (int step = 0; step < 6000; ++step) {
+    if (step % 40 == 0) {
+      sharing.forget();
+      copying.forget();
+    }
+    const std::uint64_t run_bytes = 1 + random() % 100;
+    const run_series runs{mebibyte - 500 + random() % 1000, run_bytes, 1 + random() % 2,
+                          run_bytes + random() % 50};
+    std::vector<std::byte> bytes(runs.count * run_bytes, static_cast<std::byte>(step));
+    if (const auto choice = random() % 8; choice == 0) {
+      sharing.write(runs, bytes.data());
+      copying.write(runs, bytes.data());
+    } else if (choice < 3) {
+      const std::uint64_t rows = 2 + random() % 8;
+      const std::byte* const first = source->data() + random() % 2000;
+      sharing.share(runs.address, {first, {run_bytes, {{rows, runs.stride_bytes}}}, source});
+      for (std::uint64_t row = 0; row < rows; ++row) {
+        copying.write({runs.address + row * run_bytes, run_bytes}, first + row * runs.stride_bytes);
+      }
+    } else {
+      std::vector<std::byte> expected = bytes;
+      const bool known = copying.read(runs, expected.data());
+      ASSERT_EQ(sharing.read(runs, bytes.data()), known) << "step " << step;
+      ASSERT_TRUE(!known || bytes == expected) << "step " << step;
+      known_reads += known ? 1 : 0;
+    }
+  }
+  EXPECT_GT(known_reads, 1000);
+  EXPECT_EQ(*source, original);
+}
+
+TEST(backing_store, holds_a_shared_source_until_it_is_overwritten_or_forgotten) {
+  const auto source = std::make_shared<std::array<std::byte, 100>>();
+  backing_store store(mebibyte);
+  store.share(0, {source->data(), {100}, source});
+  store.share(100, {source->data(), {100}, source});
+  std::array<std::byte, 100> bytes;
+  ASSERT_TRUE(store.read({100, 100}, bytes.data()));
+  EXPECT_EQ(source.use_count(), 3);
+  store.write({99, 1}, bytes.data());
+  EXPECT_EQ(source.use_count(), 2);
+  store.forget();
+  EXPECT_EQ(source.use_count(), 1);
+}
+
 TEST(backing_store, moves_any_stretch_of_a_transposition) {
   std::mt19937 random(2);
   for (int step = 0; step < 200; ++step) {
@@ -61,7 +114,7 @@ TEST(backing_store, moves_any_stretch_of_a_transposition) {
     std::vector<std::byte> written(1 + random() % (by_columns.bytes() - first));
     for (std::byte& each : written) each = static_cast<std::byte>(random());
 
-    backing_store store;
+    backing_store store(mebibyte);
     const auto serves = [&](tlm::tlm_command command, std::uint64_t from,
                             std::span<std::byte> data) {
       payload request;
