@@ -1,6 +1,7 @@
 #define SC_INCLUDE_DYNAMIC_PROCESSES
 #include <algorithm>
 #include <cmath>
+#include <new>
 
 #include <tessera/operators/core/error.h>
 #include <tessera/tlm/scheduler.h>
@@ -38,7 +39,7 @@ void scheduler::push_from_outside(picoseconds time, call_queue::callback functio
   if (sc_core::sc_get_status() >= sc_core::SC_RUNNING) wake_.notify(to_time(time - present));
 }
 
-void scheduler::drain() {
+void scheduler::drain() try {
   const picoseconds woken_at = now_ = now();
   draining_ = true;
   picoseconds next = calls_.run_until(now_);
@@ -47,6 +48,8 @@ void scheduler::drain() {
   if (now_ != woken_at) next = now_;  // The kernel catches up.
   if (next == never) return went_idle_.notify();
   wake_.notify(to_time(next - woken_at));
+} catch (const std::bad_alloc&) {
+  SC_REPORT_ERROR("/tessera/memory", "out of memory");
 }
 
 }  // namespace tessera

@@ -49,9 +49,9 @@ def in_blocks(shape: list[int], block: list[int]) -> str:
     return one_load(1, "pe_0_0").replace("shape: [1]", f"shape: {shape}, block: {block}")
 
 
-def capped_refusal(tessera: Program, *words: str) -> str:
+def capped_refusal(tessera: Program, *words: str, most_bytes: int = MOST_BYTES) -> str:
     def cap() -> None:
-        resource.setrlimit(resource.RLIMIT_AS, (MOST_BYTES, MOST_BYTES))
+        resource.setrlimit(resource.RLIMIT_AS, (most_bytes, most_bytes))
         resource.setrlimit(resource.RLIMIT_CPU, (MOST_CPU_SECONDS, MOST_CPU_SECONDS))
 
     return tessera.refusal(*words, prepare=cap)
@@ -161,3 +161,12 @@ def test_a_sweep_of_too_many_points(tessera: Program) -> None:
 
 def test_a_random_graph_of_too_many_tasks(tessera: Program) -> None:
     assert "at most" in capped_refusal(tessera, "gen", "--ops", "1e12", "-o", "g.yaml")
+
+
+def test_values_that_outgrow_the_host_during_the_run(tessera: Program) -> None:
+    table = {
+        "inputs": {"column": {"shape": [16384, 1]}, "row": {"shape": [1, 16384]}},
+        "ops": [{"kind": "add", "inputs": ["column", "row"], "outputs": ["a_gibibyte"]}],
+    }
+    words = ["run", tessera.write("table.json", table), "--values"]
+    assert "out of memory" in capped_refusal(tessera, *words, most_bytes=MOST_BYTES // 4)

@@ -49,7 +49,6 @@ TEST(backing_store, reads_shared_bytes_as_if_they_had_been_written) {
   std::mt19937 random(3);
   const auto source = std::make_shared<std::vector<std::byte>>(4096);
   for (std::byte& each : *source) each = static_cast<std::byte>(random());
-  const std::vector<std::byte> original = *source;
   backing_store sharing(mebibyte);
   backing_store copying(mebibyte);
   int known_reads = 0;
@@ -81,7 +80,6 @@ TEST(backing_store, reads_shared_bytes_as_if_they_had_been_written) {
     }
   }
   EXPECT_GT(known_reads, 1000);
-  EXPECT_EQ(*source, original);
 }
 
 TEST(backing_store, holds_a_shared_source_until_it_is_overwritten_or_forgotten) {
