@@ -32,12 +32,14 @@ bool is_ascii(std::string_view text) {
   return std::ranges::all_of(text, [](char byte) { return (byte & 0x80) == 0; });
 }
 
-/// True if a reader of YAML 1.1 or 1.2 could take `text` for something other than text.
+/// True if a reader of YAML 1.1 or 1.2 could take `text` for something other than text, or if
+/// it could make the document read as JSON with a comment.
 bool needs_quotes(std::string_view text) {
   static constexpr std::string_view reserved[] = {"<<", "=",  "yes", "Yes", "YES", "no",  "No",
                                                   "NO", "on", "On",  "ON",  "off", "Off", "OFF"};
   return data::unquoted(text).type() != data::kind::text || (text[0] >= '0' && text[0] <= '9') ||
-         std::ranges::find(reserved, text) != std::end(reserved);
+         std::ranges::find(reserved, text) != std::end(reserved) || text.contains("/*") ||
+         text.contains("//");
 }
 
 class yaml_writer {

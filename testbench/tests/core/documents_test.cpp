@@ -110,6 +110,9 @@ TEST(documents, reads_back_what_it_writes) {
   EXPECT_EQ(parse(to_yaml(document)), document);
   EXPECT_EQ(parse(to_json(document)), document);
   EXPECT_EQ(parse(to_yaml(parse("[.NAN, .NaN]"))), parse("[.NAN, .NaN]"));
+  for (const char* like_json : {R"('/**/"1"')", "['true/**/']", "'/*a': 'b*/1'"}) {
+    EXPECT_EQ(parse(to_yaml(parse(like_json))), parse(like_json)) << like_json;
+  }
   EXPECT_EQ(to_json_line(parse("[0x10, +1, .5]")), "[16,1,0.5]");
   EXPECT_EQ(to_json_line("a\xff"), "\"a\xef\xbf\xbd\"");
 }
