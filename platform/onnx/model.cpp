@@ -133,7 +133,10 @@ struct converter {
     }
     tensor_value value{type, std::as_bytes(std::span(proto.raw_data())), owner};
     if (const auto left = left_in_file->find(&proto); left != left_in_file->end()) {
-      value.packed = std::as_bytes(std::span(left->second));  // At any alignment.
+      // A value must never change, and the file may be written again while a run still needs it.
+      const std::span mapped = std::as_bytes(std::span(left->second));
+      const auto bytes = std::make_shared<std::vector<std::byte>>(std::from_range, mapped);
+      value = {type, *bytes, bytes};
     } else if (!proto.has_raw_data()) {
       const auto bytes = std::make_shared<std::vector<std::byte>>(typed_field(proto, type.type));
       value = {type, *bytes, bytes};

@@ -1,3 +1,5 @@
+#include <fstream>
+
 #include <tessera/operators/tensor/elements.h>
 
 #include "onnx/text_model.h"
@@ -26,6 +28,14 @@ TEST_F(tensor_files, hold_what_was_written_in_either_format) {
       }
     }
   }
+}
+
+TEST_F(tensor_files, may_be_written_over_once_their_values_are_read) {
+  const tensor_value written = random_value({dtype::fp32, {1024, 512}}, 5);  // Enough to be mapped.
+  write_tensor(folder_ / "t.pb", "t", written);
+  const tensor_value read = read_tensor(folder_ / "t.pb");
+  std::ofstream(folder_ / "t.pb") << std::string(3 * written.packed.size(), 'x');
+  EXPECT_EQ(numbers_of(read), numbers_of(written));
 }
 
 TEST_F(tensor_files, from_numpy_may_be_column_major) {
