@@ -125,26 +125,26 @@ struct converter {
   std::string folder;
   std::shared_ptr<raw_bytes> left_in_file = std::make_shared<raw_bytes>();
 
+  /// A value must never change, and the file may be written again while a run still needs it.
+  std::vector<std::byte> copy_of(const TensorProto& proto, dtype type) const {
+    const auto left = left_in_file->find(&proto);
+    if (left == left_in_file->end() && !proto.has_raw_data()) return typed_field(proto, type);
+    const std::string_view raw =
+        left != left_in_file->end() ? left->second : std::string_view(proto.raw_data());
+    return {std::from_range, std::as_bytes(std::span(raw))};
+  }
+
   tensor_value load(const TensorProto& proto, const tensor_type& type) const {
     if (proto.data_location() == TensorProto::EXTERNAL) {
       std::map<std::string, std::string> entries;
       for (const auto& each : proto.external_data()) entries[each.key()] = each.value();
       return read_external(folder, entries, type);
     }
-    tensor_value value{type, std::as_bytes(std::span(proto.raw_data())), owner};
-    if (const auto left = left_in_file->find(&proto); left != left_in_file->end()) {
-      // A value must never change, and the file may be written again while a run still needs it.
-      const std::span mapped = std::as_bytes(std::span(left->second));
-      const auto bytes = std::make_shared<std::vector<std::byte>>(std::from_range, mapped);
-      value = {type, *bytes, bytes};
-    } else if (!proto.has_raw_data()) {
-      const auto bytes = std::make_shared<std::vector<std::byte>>(typed_field(proto, type.type));
-      value = {type, *bytes, bytes};
+    std::vector<std::byte> bytes = copy_of(proto, type.type);
+    if (bytes.size() != type.bytes()) {
+      fail("it has {} bytes, but {} takes {}", bytes.size(), to_string(type), type.bytes());
     }
-    if (value.packed.size() != type.bytes()) {
-      fail("it has {} bytes, but {} takes {}", value.packed.size(), to_string(type), type.bytes());
-    }
-    return value;
+    return tensor_value::of(type, std::move(bytes));
   }
 
   stored_tensor operator()(const TensorProto& proto) const {
