@@ -3,10 +3,9 @@
 #include <bit>
 #include <utility>
 
-#include <sys/mman.h>
-
 #include <tessera/hw/memory/backing_store.h>
 #include <tessera/hw/memory/written_bytes.h>
+#include <tessera/operators/core/host_memory.h>
 #include <tessera/operators/tensor/copy_runs.h>
 
 namespace tessera {
@@ -16,7 +15,6 @@ namespace {
 /// lends any operand.
 constexpr std::uint64_t most_page_bytes = 4 * mebibyte;
 constexpr std::uint64_t chunk_bytes = 64 * kibibyte;
-constexpr std::uint64_t host_page_bytes = 4 * kibibyte;
 
 }  // namespace
 
@@ -25,15 +23,12 @@ struct backing_store::page {
   explicit page(std::uint64_t size_bytes)
       : bytes(std::make_unique_for_overwrite<std::byte[]>(size_bytes)), written(size_bytes) {}
 
-  /// Asks the host for the memory under `runs` a chunk at a time, which is quicker than a fault for
-  /// each of its pages. It is only a hint.
+  /// Asks the host for the memory under `runs`, a chunk at a time.
   void claim_memory(const run_series& runs) {
     if (runs.count > 1 && runs.stride_bytes > chunk_bytes) return;
     for (auto chunk = runs.address / chunk_bytes; chunk * chunk_bytes < runs.end(); ++chunk) {
       if (std::exchange(claimed[chunk], true)) continue;
-      std::byte* const first = &bytes[chunk * chunk_bytes];
-      madvise(first - reinterpret_cast<std::uintptr_t>(first) % host_page_bytes, chunk_bytes,
-              MADV_POPULATE_WRITE);
+      claim_host_memory({&bytes[chunk * chunk_bytes], chunk_bytes});
     }
   }
 

@@ -1,10 +1,10 @@
 #include <algorithm>
 #include <charconv>
 #include <filesystem>
-#include <fstream>
 
 #include <tessera/operators/core/error.h>
 #include <tessera/platform/onnx/external_data.h>
+#include <tessera/platform/onnx/weights_file.h>
 
 namespace tessera::onnx {
 namespace {
@@ -48,25 +48,17 @@ tensor_value read_external(const std::string& folder, const entry_map& entries,
   const fs::path file = file_inside(folder, location->second);
   const std::uint64_t offset = number_in(entries, "offset", 0);
   const std::uint64_t length = number_in(entries, "length", type.bytes());
-  if (length != type.bytes()) {
-    fail("it has {} bytes, but {} takes {}", length, to_string(type), type.bytes());
-  }
+  check_stored_size(length, type);
 
-  std::ifstream in(file, std::ios::binary | std::ios::ate);
-  if (!in) fail("its weights file {} cannot be opened", file.string());
-  const auto size = static_cast<std::uint64_t>(in.tellg());
+  const weights_file weights(file);
+  const std::uint64_t size = weights.size_bytes();
   if (offset > size || length > size - offset) {
     fail(
         "it needs {} bytes at offset {} of {}, which has {}: the file is truncated, or is a Git "
         "LFS pointer",
         length, offset, file.string(), size);
   }
-  const std::shared_ptr<char[]> bytes(new char[length]);
-  in.seekg(static_cast<std::streamoff>(offset));
-  if (!in.read(bytes.get(), static_cast<std::streamsize>(length))) {
-    fail("its weights file {} cannot be read", file.string());
-  }
-  return {type, std::as_bytes(std::span(bytes.get(), length)), bytes};
+  return weights.read(offset, type);
 }
 
 }  // namespace tessera::onnx

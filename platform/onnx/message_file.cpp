@@ -1,11 +1,10 @@
 #include <filesystem>
 #include <limits>
 
-#include <boost/interprocess/file_mapping.hpp>
-#include <boost/interprocess/mapped_region.hpp>
 #include <google/protobuf/io/coded_stream.h>
 #include <google/protobuf/message_lite.h>
 #include <google/protobuf/wire_format_lite.h>
+#include <sys/mman.h>
 
 #include <tessera/operators/core/error.h>
 #include <tessera/operators/core/files.h>
@@ -15,7 +14,6 @@
 namespace tessera::onnx {
 namespace {
 
-namespace mapping = boost::interprocess;
 using google::protobuf::io::CodedInputStream;
 using wire_format = google::protobuf::internal::WireFormatLite;
 
@@ -39,19 +37,22 @@ message_file::message_file(const std::string& path) {
   }
   if (not_regular || size < mebibyte) {
     const auto contents = std::make_shared<const std::string>(read_file(path));
-    bytes = *contents;
-    owner = contents;
+    bytes_ = *contents;
+    owner_ = contents;
   } else {
-    try {
-      const mapping::file_mapping file(path.c_str(), mapping::read_only);
-      const auto region = std::make_shared<const mapping::mapped_region>(file, mapping::read_only);
-      bytes = {static_cast<const char*>(region->get_address()), region->get_size()};
-      owner = region;
-    } catch (const mapping::interprocess_exception& failure) {
-      fail("{}: cannot be read: {}", path, failure.what());
-    }
+    const weights_file& file = mapped_.emplace(path);
+    const std::size_t length = file.size_bytes();
+    void* const first = ::mmap(nullptr, length, PROT_READ, MAP_SHARED, file.descriptor(), 0);
+    if (first == MAP_FAILED) file.fail_to_read();
+    owner_ = std::shared_ptr<void>(first, [length](void* region) { ::munmap(region, length); });
+    bytes_ = {static_cast<const char*>(first), length};
   }
-  if (bytes.empty()) fail("{}: the file is empty", path);
+  if (bytes_.empty()) fail("{}: the file is empty", path);
+}
+
+tensor_value message_file::value_in(std::string_view part, const tensor_type& type) const {
+  if (mapped_) return mapped_->read(part.data() - bytes_.data(), type);
+  return tensor_value::of(type, {std::from_range, std::as_bytes(std::span(part))});
 }
 
 bool merge_except(google::protobuf::MessageLite& message, std::string_view bytes, int number,

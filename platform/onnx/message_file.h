@@ -2,8 +2,11 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
+
+#include <tessera/platform/onnx/weights_file.h>
 
 namespace google::protobuf {
 class MessageLite;
@@ -12,11 +15,19 @@ class MessageLite;
 namespace tessera::onnx {
 
 /// A file's bytes. Those of a large file are mapped, so that the parts not looked at cost nothing.
-struct message_file {
+class message_file {
+public:
   explicit message_file(const std::string& path);
 
-  std::string_view bytes;
-  std::shared_ptr<const void> owner;  ///< Keeps `bytes` alive.
+  /// Look at them only straight away: whoever writes the file changes them, or takes them away.
+  std::string_view bytes() const { return bytes_; }
+  /// The tensor in `part` of them, at any later time.
+  tensor_value value_in(std::string_view part, const tensor_type& type) const;
+
+private:
+  std::string_view bytes_;
+  std::shared_ptr<const void> owner_;  ///< Keeps `bytes_` alive.
+  std::optional<weights_file> mapped_;
 };
 
 /// Merges serialised `bytes` into `message`, except for each length-delimited field of `number`,

@@ -10,6 +10,7 @@
 #include <tessera/platform/onnx/external_data.h>
 #include <tessera/platform/onnx/message_file.h>
 #include <tessera/platform/onnx/model.h>
+#include <tessera/platform/onnx/weights_file.h>
 
 namespace tessera::onnx {
 namespace {
@@ -23,14 +24,18 @@ constexpr int node_overload_field = 8;
 constexpr int function_default_field = 11;
 constexpr int function_overload_field = 13;
 
-/// A message, and the file in which its tensors' raw bytes stay until they are needed.
-template <class Message>
-struct parsed_file {
+using raw_bytes = std::unordered_map<const TensorProto*, std::string_view>;
+
+/// A file in which tensors' raw bytes stay until they are needed.
+struct source_file {
   message_file file;
-  Message message = {};
+  raw_bytes left = {};
 };
 
-using raw_bytes = std::unordered_map<const TensorProto*, std::string_view>;
+template <class Message>
+struct parsed_file : source_file {
+  Message message = {};
+};
 
 bool merge(TensorProto& tensor, std::string_view bytes, raw_bytes& left) {
   return merge_except(tensor, bytes, TensorProto::kRawDataFieldNumber, [&](std::string_view raw) {
@@ -52,10 +57,10 @@ bool merge(::onnx::ModelProto& model, std::string_view bytes, raw_bytes& left) {
 
 template <class Message>
 std::shared_ptr<const parsed_file<Message>> parse_file(const std::string& path,
-                                                       std::string_view what, raw_bytes& left) {
-  auto parsed = std::make_shared<parsed_file<Message>>(parsed_file<Message>{message_file(path)});
+                                                       std::string_view what) {
+  auto parsed = std::make_shared<parsed_file<Message>>(source_file{message_file(path)});
   const google::protobuf::LogSilencer quiet;
-  if (merge(parsed->message, parsed->file.bytes, left)) return parsed;
+  if (merge(parsed->message, parsed->file.bytes(), parsed->left)) return parsed;
   fail("{}: the file is truncated, nested too deeply, or not an ONNX {}", path, what);
 }
 
@@ -123,16 +128,7 @@ std::vector<std::byte> typed_field(const TensorProto& proto, dtype type) {
 struct converter {
   std::shared_ptr<const void> owner;
   std::string folder;
-  std::shared_ptr<raw_bytes> left_in_file = std::make_shared<raw_bytes>();
-
-  /// A value must never change, and the file may be written again while a run still needs it.
-  std::vector<std::byte> copy_of(const TensorProto& proto, dtype type) const {
-    const auto left = left_in_file->find(&proto);
-    if (left == left_in_file->end() && !proto.has_raw_data()) return typed_field(proto, type);
-    const std::string_view raw =
-        left != left_in_file->end() ? left->second : std::string_view(proto.raw_data());
-    return {std::from_range, std::as_bytes(std::span(raw))};
-  }
+  const source_file* source = nullptr;  ///< Part of `owner`.
 
   tensor_value load(const TensorProto& proto, const tensor_type& type) const {
     if (proto.data_location() == TensorProto::EXTERNAL) {
@@ -140,10 +136,16 @@ struct converter {
       for (const auto& each : proto.external_data()) entries[each.key()] = each.value();
       return read_external(folder, entries, type);
     }
-    std::vector<std::byte> bytes = copy_of(proto, type.type);
-    if (bytes.size() != type.bytes()) {
-      fail("it has {} bytes, but {} takes {}", bytes.size(), to_string(type), type.bytes());
+    if (source != nullptr && source->left.contains(&proto)) {
+      const std::string_view raw = source->left.at(&proto);
+      check_stored_size(raw.size(), type);
+      return source->file.value_in(raw, type);
     }
+    std::vector<std::byte> bytes =
+        proto.has_raw_data()
+            ? std::vector(std::from_range, std::as_bytes(std::span(proto.raw_data())))
+            : typed_field(proto, type.type);
+    check_stored_size(bytes.size(), type);
     return tensor_value::of(type, std::move(bytes));
   }
 
@@ -265,11 +267,10 @@ std::string folder_of(const std::string& path) {
 }  // namespace
 
 model_def read_model(const std::string& path) {
-  const auto left = std::make_shared<raw_bytes>();
-  const auto parsed = parse_file<::onnx::ModelProto>(path, "model", *left);
+  const auto parsed = parse_file<::onnx::ModelProto>(path, "model");
   const ::onnx::ModelProto* proto = &parsed->message;
   if (!proto->has_graph()) fail("{}: the file is truncated or not an ONNX model: no graph", path);
-  const converter convert{parsed, folder_of(path), left};
+  const converter convert{parsed, folder_of(path), parsed.get()};
   model_def model{convert(proto->graph()), standard_opset(*proto)};
   for (const auto& each : proto->functions()) {
     const auto overload = raw_fields(each, function_overload_field);
@@ -279,13 +280,12 @@ model_def read_model(const std::string& path) {
 }
 
 tensor_value read_tensor_proto(const std::string& path) {
-  const auto left = std::make_shared<raw_bytes>();
-  const auto parsed = parse_file<TensorProto>(path, "tensor", *left);
+  const auto parsed = parse_file<TensorProto>(path, "tensor");
   const TensorProto* proto = &parsed->message;
   // A sequence or an optional parses as a tensor whose `segment` holds the items.
   if (proto->has_segment())
     fail("{}: the chip takes only whole tensors, not sequences or optionals", path);
-  const stored_tensor stored = converter{parsed, folder_of(path), left}(*proto);
+  const stored_tensor stored = converter{parsed, folder_of(path), parsed.get()}(*proto);
   if (!stored.refusal.empty()) fail("{}: not a tensor that can be read: {}", path, stored.refusal);
   return within(path, stored.load);
 }

@@ -1,3 +1,4 @@
+#include <fstream>
 #include <random>
 
 #include <tessera/operators/core/error.h>
@@ -82,6 +83,44 @@ TEST_F(bad_models, may_not_overflow_a_shape) {
     y = Expand(x, n)
   })"),
               mentions("op 0 (Expand)", "limit"));
+}
+
+/// Imports a model that is large enough for its weights to stay in the file.
+class inline_weights : public onnx_test {
+protected:
+  static constexpr std::size_t count = 2 * mebibyte;
+
+  static std::string model_of(char value) {
+    return encode_model_fields(fmt::format(
+        R"(opset_import {{ version: 17 }} graph {{ output {{ name: "w" }}
+             initializer {{ name: "w" dims: {} data_type: 2 raw_data: "{}" }} }})",
+        count, std::string(count, value)));
+  }
+
+  inline_weights() {
+    std::filesystem::last_write_time(
+        path_, std::filesystem::last_write_time(path_) - std::chrono::seconds(1));
+    imported_ = import_onnx(path_);
+  }
+
+  std::vector<double> read() const { return numbers_of(run_on_host(imported_).at(0)); }
+
+  std::string path_ = put("m.onnx", model_of('a'));
+  onnx_workload imported_;
+};
+
+TEST_F(inline_weights, outlast_a_file_that_is_replaced_or_removed) {
+  put("m.onnx", model_of('b'));
+  EXPECT_TRUE(read() == std::vector<double>(count, 'a'));
+  std::filesystem::remove(path_);
+  EXPECT_TRUE(read() == std::vector<double>(count, 'a'));
+}
+
+TEST_F(inline_weights, are_refused_once_their_file_is_written_over) {
+  for (const std::string& contents : {model_of('b'), std::string()}) {
+    std::ofstream(path_) << contents;
+    EXPECT_THAT(error_of([&] { read(); }), mentions("'w'", "m.onnx was written again"));
+  }
 }
 
 class external_weights : public onnx_test {
