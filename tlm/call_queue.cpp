@@ -36,6 +36,15 @@ std::size_t call_queue::first_used_slot() const {
   return word * 64 + std::countr_zero(used_slots_[word]);
 }
 
+/// Brings into the host's cache what a call will need, while the one before it runs. Its argument
+/// is mostly a pointer, and a prefetch of any other number does nothing.
+inline void call_queue::entry::warm() const {
+  __builtin_prefetch(action.object);
+  __builtin_prefetch(std::bit_cast<const void*>(action.argument));
+  __builtin_prefetch(std::bit_cast<const void*>(action.argument + 64));
+  __builtin_prefetch(next);
+}
+
 void call_queue::run_slot(std::size_t index, picoseconds time) {
   linked_queue<entry>& slot = slots_[index];
   while (!slot.empty() && slot.front().time == time) {
@@ -46,6 +55,7 @@ void call_queue::run_slot(std::size_t index, picoseconds time) {
     }
     const call action = first.action;
     entries_.give_back(first);
+    if (used_words_ != 0) slots_[first_used_slot()].front().warm();
     action.function(action.object, action.argument);
   }
 }

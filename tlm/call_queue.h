@@ -38,6 +38,8 @@ private:
     picoseconds time;
     call action;
     entry* next;
+
+    void warm() const;
   };
   struct distant_entry {
     picoseconds time;

@@ -34,9 +34,10 @@ void initiator_port::send(payload& request, picoseconds at) {
   tlm::tlm_phase phase = tlm::BEGIN_REQ;
   sc_core::sc_time delay = delay_until(events_, at, now);
   if (probes_) probes_->on_request(request, std::max(at, now));
-  if (get_interface() == nullptr) {
+  if (target_ == nullptr && get_interface() != nullptr) target_ = operator->();
+  if (target_ == nullptr) {
     request.set_response_status(tlm::TLM_ADDRESS_ERROR_RESPONSE);
-  } else if ((*this)->nb_transport_fw(request, phase, delay) != tlm::TLM_COMPLETED) {
+  } else if (target_->nb_transport_fw(request, phase, delay) != tlm::TLM_COMPLETED) {
     return;
   }
   take_response(request, now + events_.from_time(delay));
@@ -129,7 +130,8 @@ void target_port::respond(payload& request, picoseconds at) {
 void target_port::begin_response(payload& request, picoseconds at) {
   tlm::tlm_phase phase = tlm::BEGIN_RESP;
   sc_core::sc_time delay = delay_until(events_, at, events_.now());
-  (*this)->nb_transport_bw(request, phase, delay);
+  if (initiator_ == nullptr) initiator_ = operator->();
+  initiator_->nb_transport_bw(request, phase, delay);
   request.release();
 }
 

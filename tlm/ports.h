@@ -67,6 +67,7 @@ private:
 
   scheduler& events_;
   response_handler& owner_;
+  tlm::tlm_fw_transport_if<inner_protocol>* target_ = nullptr;  ///< Nearer than the socket's.
   std::unique_ptr<socket_probes> probes_;
 };
 
@@ -100,6 +101,7 @@ private:
 
   scheduler& events_;
   request_handler& owner_;
+  tlm::tlm_bw_transport_if<inner_protocol>* initiator_ = nullptr;  ///< Nearer than the socket's.
   std::uint32_t index_;
   open_call* delivering_ = nullptr;
   std::vector<open_call*> blocked_;

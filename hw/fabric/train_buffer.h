@@ -34,9 +34,21 @@ struct train {
 /// A train, or a multicast's copy of it, that has stopped in a buffer.
 struct train_stop {
   train* owner;
-  std::uint32_t branch;  ///< The hop that it takes next.
-  picoseconds gone_at;   ///< Its last packet leaves no sooner.
+  const train::hop* branch;  ///< The hop that it takes next,
+  train_buffer* wanted;      ///< and where that leads.
+  picoseconds gone_at;       ///< Its last packet leaves no sooner.
   train_stop* next;
+
+  void head_for(std::uint32_t hop) {
+    branch = &owner->hops[hop];
+    wanted = branch->into;
+  }
+  /// Brings its train into the host's cache.
+  void warm() const {
+    __builtin_prefetch(owner);
+    __builtin_prefetch(&owner->hops);
+    __builtin_prefetch(branch);
+  }
 };
 
 /// A router's buffer at the fast grain. It takes a whole train as soon as it has any room.

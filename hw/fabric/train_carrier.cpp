@@ -29,6 +29,7 @@ private:
   };
 
   std::uint32_t plan_route(train& moving);
+  void warm(const train::hop& step) const;
   void enter(train* moving);
   void halt(train& moving, train_buffer& here, std::uint32_t branch, picoseconds gone_at);
   void look(train_buffer* here);
@@ -115,14 +116,26 @@ std::uint32_t train_carrier::plan_route(train& moving) {
     const std::uint32_t sibling =
         std::exchange(parent == none ? first : hops[parent].first_branch, hops.size());
     hops.push_back({into, link, none, sibling});
+    warm(hops.back());
   }
   return first;
+}
+
+/// Brings what a hop reads into the host's cache, so that a route's misses overlap.
+inline void train_carrier::warm(const train::hop& step) const {
+  __builtin_prefetch(step.into);
+  __builtin_prefetch(&step.into->is_blocked);
+  __builtin_prefetch(&links_[step.link]);
+  __builtin_prefetch(&net_.links[step.link]);
+  __builtin_prefetch(&net_.links[step.link].bytes);
 }
 
 inline void train_carrier::halt(train& moving, train_buffer& here, std::uint32_t branch,
                                 picoseconds gone_at) {
   if (here.stops.empty()) unsettled_.push_back(&here);
-  here.stops.push(stops_.take() = {&moving, branch, gone_at, nullptr});
+  train_stop& stop = stops_.take() = {.owner = &moving, .gone_at = gone_at};
+  stop.head_for(branch);
+  here.stops.push(stop);
   here.stopped_bytes += moving.cost.bytes;
 }
 
@@ -156,7 +169,8 @@ inline void train_carrier::settle() {
 void train_carrier::serve(train_buffer& here) {
   while (!here.stops.empty() && !here.is_blocked && (here.clear_at <= now_ || here.is_forking)) {
     const train_stop& first = here.stops.front();
-    if (train_buffer& wanted = *first.owner->hops[first.branch].into; wanted.admits(now_)) {
+    first.warm();
+    if (train_buffer& wanted = *first.wanted; wanted.admits(now_)) {
       take_branch(here);
     } else {
       here.is_blocked = true;
@@ -177,11 +191,11 @@ void train_carrier::serve(train_buffer& here) {
 void train_carrier::take_branch(train_buffer& from) {
   train_stop& first = from.stops.front();
   train& moving = *first.owner;
-  const train::hop* step = &moving.hops[first.branch];
+  const train::hop* step = first.branch;
   picoseconds gone_at = std::max(first.gone_at, cross(moving, step->link, from));
-  first.branch = step->next_branch;
-  from.is_forking = first.branch != none;
+  from.is_forking = step->next_branch != none;
   if (from.is_forking) {
+    first.head_for(step->next_branch);
     first.gone_at = gone_at;
   } else {
     from.stopped_bytes -= moving.cost.bytes;
