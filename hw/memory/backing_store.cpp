@@ -1,44 +1,27 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <utility>
 
 #include <tessera/hw/memory/backing_store.h>
+#include <tessera/hw/memory/sparse_buffer.h>
 #include <tessera/hw/memory/written_bytes.h>
-#include <tessera/operators/core/host_memory.h>
 #include <tessera/operators/tensor/copy_runs.h>
 
 namespace tessera {
-namespace {
 
-/// The host gives a page memory only where it is touched, so one can hold a whole SRAM, which then
-/// lends any operand.
-constexpr std::uint64_t most_page_bytes = 4 * mebibyte;
-constexpr std::uint64_t chunk_bytes = 64 * kibibyte;
-
-}  // namespace
-
-/// Its functions take runs whose addresses are offsets within it.
+/// One can hold a whole SRAM, which then lends any operand. Runs are at offsets within it.
 struct backing_store::page {
-  explicit page(std::uint64_t size_bytes)
-      : bytes(std::make_unique_for_overwrite<std::byte[]>(size_bytes)), written(size_bytes) {}
+  explicit page(std::uint64_t size_bytes) : bytes(size_bytes), written(size_bytes) {}
 
-  /// Asks the host for the memory under `runs`, a chunk at a time.
-  void claim_memory(const run_series& runs) {
-    if (runs.count > 1 && runs.stride_bytes > chunk_bytes) return;
-    for (auto chunk = runs.address / chunk_bytes; chunk * chunk_bytes < runs.end(); ++chunk) {
-      if (std::exchange(claimed[chunk], true)) continue;
-      claim_host_memory({&bytes[chunk * chunk_bytes], chunk_bytes});
-    }
-  }
+  std::byte* at(const run_series& runs) const { return bytes.data() + runs.address; }
 
-  std::unique_ptr<std::byte[]> bytes;
+  sparse_buffer bytes;
   written_bytes written;
-  std::array<bool, most_page_bytes / chunk_bytes> claimed = {};
 };
 
 backing_store::backing_store(std::uint64_t capacity_bytes)
-    : page_bits_(std::bit_width(std::clamp(capacity_bytes, chunk_bytes, most_page_bytes) - 1)) {}
+    : page_bits_(std::bit_width(
+          std::clamp(capacity_bytes, sparse_buffer::chunk_bytes, sparse_buffer::most_bytes) - 1)) {}
 
 void backing_store::page_deleter::operator()(page* owned) const {
   delete owned;
@@ -91,9 +74,9 @@ bool backing_store::for_each_page(const run_series& runs, bool create, Move&& mo
 void backing_store::write(const run_series& runs, const std::byte* from) {
   unshare(runs.address, runs.end());
   for_each_page(runs, true, [&](page& holder, const run_series part) {
-    holder.claim_memory(part);
-    copy_runs(&holder.bytes[part.address], part.stride_bytes, from, part.run_bytes, part.run_bytes,
-              part.count);
+    const bool skips_chunks = part.count > 1 && part.stride_bytes > sparse_buffer::chunk_bytes;
+    if (!skips_chunks) holder.bytes.claim(part.address, part.end());
+    copy_runs(holder.at(part), part.stride_bytes, from, part.run_bytes, part.run_bytes, part.count);
     from += part.count * part.run_bytes;
     holder.written.mark(part);
   });
@@ -105,8 +88,7 @@ bool backing_store::read(const run_series& runs, std::byte* to) {
   bool known = true;
   const bool found = for_each_page(runs, false, [&](page& holder, const run_series part) {
     known = known && holder.written.holds(part);
-    copy_runs(to, part.run_bytes, &holder.bytes[part.address], part.stride_bytes, part.run_bytes,
-              part.count);
+    copy_runs(to, part.run_bytes, holder.at(part), part.stride_bytes, part.run_bytes, part.count);
     to += part.count * part.run_bytes;
   });
   return found && known;
@@ -137,7 +119,7 @@ void backing_store::unshare(std::uint64_t begin, std::uint64_t end) {
     if (whole.address >= end) return;
     std::uint64_t copied = 0;
     for_each_page(whole, true, [&](page& holder, const run_series part) {
-      source.copy(copied, {&holder.bytes[part.address], part.run_bytes});
+      source.copy(copied, {holder.at(part), part.run_bytes});
       copied += part.run_bytes;
       holder.written.mark(part);
     });
@@ -146,8 +128,7 @@ void backing_store::unshare(std::uint64_t begin, std::uint64_t end) {
 
 void backing_store::forget() {
   shared_.clear();
-  pages_.clear();
-  last_page_ = nullptr;
+  for (const auto& [number, holder] : pages_) holder->written = written_bytes(page_bytes());
 }
 
 /// The bytes of `request` where they lie, if they are one aligned run that is wholly written.
@@ -160,7 +141,7 @@ std::byte* backing_store::lend(const payload& request) {
     return nullptr;
   }
   page* const holder = find(request.get_address() / page_bytes(), false);
-  return holder != nullptr && holder->written.holds(run) ? &holder->bytes[run.address] : nullptr;
+  return holder != nullptr && holder->written.holds(run) ? holder->at(run) : nullptr;
 }
 
 bool backing_store::move_data(payload& request) {

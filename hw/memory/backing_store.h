@@ -22,6 +22,7 @@ public:
   /// Takes `source`, which has an owner, as the bytes from `address` on. They are copied only if
   /// some are overwritten, or read other than as one run.
   void share(std::uint64_t address, const host_bytes& source);
+  /// Makes every byte unwritten. The pages stay, for the next job.
   void forget();
 
   /// Moves the data of a read or write, if it has any, and sets its status. Its bytes must lie in

@@ -96,6 +96,17 @@ TEST(backing_store, holds_a_shared_source_until_it_is_overwritten_or_forgotten) 
   EXPECT_EQ(source.use_count(), 1);
 }
 
+TEST(backing_store, knows_only_what_was_written_since_it_forgot) {
+  backing_store store(mebibyte);
+  std::array<std::byte, 8192> bytes = {};
+  store.write({0, 5000}, bytes.data());
+  store.forget();
+  EXPECT_FALSE(store.read({0, 1}, bytes.data()));
+  store.write({4096, 10}, bytes.data());
+  EXPECT_TRUE(store.read({4096, 10}, bytes.data()));
+  EXPECT_FALSE(store.read({4096, 11}, bytes.data()));
+}
+
 TEST(backing_store, moves_any_stretch_of_a_transposition) {
   std::mt19937 random(2);
   for (int step = 0; step < 200; ++step) {
