@@ -7,6 +7,7 @@ Needs torch, torchvision, onnx and onnxruntime.
 """
 
 import argparse
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -81,6 +82,8 @@ def main() -> int:
     print(f"ONNX Runtime, load and one inference  {reference:.3f} s")
     print(f"tessera run --values, whole process   {ours:.3f} s")
     print(f"ratio {ours / reference:.2f} (target {TARGET_RATIO}); relative error {error:.1e}")
+    ratios = [own / other for other, own in rounds]
+    print(f"round by round: first {ratios[0]:.2f}, median {statistics.median(ratios):.2f}")
     return 0 if ours <= TARGET_RATIO * reference and error <= TOLERANCE else 1
 
 
