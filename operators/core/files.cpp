@@ -47,10 +47,14 @@ std::string extension_of(const std::string& path) {
   return extension;
 }
 
+void fail_to_read(const std::string& path) {
+  fail("cannot read {}: {}", path, system_cause());
+}
+
 std::string read_file(const std::string& path, std::optional<std::uint64_t> most_gibibytes) {
   const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rbe"),
                                                              std::fclose);
-  if (!file) fail("cannot read {}: {}", path, system_cause());
+  if (!file) fail_to_read(path);
 
   std::error_code not_regular;
   const std::size_t size = fs::file_size(path, not_regular);
@@ -69,7 +73,7 @@ std::string read_file(const std::string& path, std::optional<std::uint64_t> most
     check_size(contents.size() + count);
     contents.append(block.data(), count);
   }
-  if (std::ferror(file.get()) != 0) fail("cannot read {}: {}", path, system_cause());
+  if (std::ferror(file.get()) != 0) fail_to_read(path);
   if (contents.starts_with("version https://git-lfs")) {
     fail("{} is a Git LFS pointer, not the file itself; fetch that with 'git lfs pull'", path);
   }

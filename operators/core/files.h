@@ -11,6 +11,9 @@ namespace tessera {
 /// In lower case, with its dot.
 std::string extension_of(const std::string& path);
 
+/// For a system call on the file that has just failed, whose cause it gives.
+[[noreturn]] void fail_to_read(const std::string& path);
+
 /// The whole file. One that is missing, unreadable, a Git LFS pointer or over `most_gibibytes` is
 /// an error that says so. A pipe or a device may supply at most 1 GiB.
 std::string read_file(const std::string& path, std::optional<std::uint64_t> most_gibibytes = {});

@@ -43,7 +43,7 @@ message_file::message_file(const std::string& path) {
     const weights_file& file = mapped_.emplace(path);
     const std::size_t length = file.size_bytes();
     void* const first = ::mmap(nullptr, length, PROT_READ, MAP_SHARED, file.descriptor(), 0);
-    if (first == MAP_FAILED) file.fail_to_read();
+    if (first == MAP_FAILED) fail_to_read(path);
     owner_ = std::shared_ptr<void>(first, [length](void* region) { ::munmap(region, length); });
     bytes_ = {static_cast<const char*>(first), length};
   }

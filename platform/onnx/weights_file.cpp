@@ -1,11 +1,10 @@
-#include <cerrno>
-#include <system_error>
 #include <tuple>
 #include <utility>
 
 #include <unistd.h>
 
 #include <tessera/operators/core/error.h>
+#include <tessera/operators/core/files.h>
 #include <tessera/operators/core/host_memory.h>
 #include <tessera/platform/onnx/weights_file.h>
 
@@ -28,13 +27,9 @@ weights_file::weights_file(std::string path)
       stream_(std::fopen(path_.c_str(), "rbe"), std::fclose),
       opened_(status()) {}
 
-void weights_file::fail_to_read() const {
-  fail("cannot read {}: {}", path_, std::generic_category().message(errno));
-}
-
 struct stat weights_file::status() const {
   struct stat now{};
-  if (!stream_ || ::fstat(descriptor(), &now) != 0) fail_to_read();
+  if (!stream_ || ::fstat(descriptor(), &now) != 0) fail_to_read(path_);
   return now;
 }
 
@@ -47,7 +42,7 @@ tensor_value weights_file::read(std::uint64_t offset, const tensor_type& type) c
   while (!left.empty()) {
     const auto at = static_cast<off_t>(offset + bytes.size() - left.size());
     const ssize_t count = ::pread(descriptor(), left.data(), left.size(), at);
-    if (count < 0) fail_to_read();
+    if (count < 0) fail_to_read(path_);
     if (count == 0) break;
     left = left.subspan(count);
   }

@@ -25,8 +25,6 @@ public:
 
   /// A copy of the tensor at `offset`. It is an error if the file was written since it was opened.
   tensor_value read(std::uint64_t offset, const tensor_type& type) const;
-  /// Gives the cause of the system call that has just failed.
-  [[noreturn]] void fail_to_read() const;
 
 private:
   struct stat status() const;
